@@ -74,15 +74,13 @@ static void blame_end(struct judgement *judgement, const struct verdict *verdict
     finding.device = end;
     finding.of_node = is_group(verdict->link) ||
                       (link_crosses_nodes(verdict->link) && all_are_guilty(end->node, guilty));
-    char *name =
-        is_group(verdict->link) ? text_format("%s", partner->node->host) : device_name(partner);
+    const char *name = is_group(verdict->link) ? partner->node->host : partner->name;
     /* Naming the partner here would put a sound node's name in a failure. */
     if (!failure_of(finding.of_node ? &end->node->findings : &end->findings, finding.part))
         add_finding(judgement, finding, "%s with every partner: %s",
                     finding.metric ? "slow" : "broken", finding.message);
     else
         add_finding(judgement, finding, "with %s: %s", name, finding.message);
-    free(name);
 }
 
 static void blame_link(struct judgement *judgement, const struct verdict *verdict,

@@ -109,13 +109,10 @@ char *finding_subject(const struct finding *finding)
 {
     if (!finding->node)
         return text_format("%s", finding->absent_host ? finding->absent_host : "cluster");
-    char *subject = finding->device && !finding->of_node ? device_name(finding->device)
-                                                         : text_format("%s", finding->node->host);
-    if (finding->other) {
-        char *other = finding->of_node ? text_format("%s", finding->other->node->host)
-                                       : device_name(finding->other);
-        text_append(&subject, " <-> ", "%s", other);
-        free(other);
-    }
-    return subject;
+    const char *near =
+        finding->device && !finding->of_node ? finding->device->name : finding->node->host;
+    if (!finding->other)
+        return or_die(strdup(near));
+    return text_format("%s <-> %s", near,
+                       finding->of_node ? finding->other->node->host : finding->other->name);
 }

@@ -171,10 +171,22 @@ static void settle_node(struct fleet *fleet, struct node *node)
     }
 }
 
+static char *name_of(const struct device *device)
+{
+    char *name = text_format("%s", device->node->host);
+    if (*device_fact(device, "pci"))
+        text_append(&name, " ", "%s", device_fact(device, "pci"));
+    if (!*device_fact(device, "pci") || device_is_shared(device) || field(device->gpu, "mig_of"))
+        text_append(&name, " ", "rank %d", device->rank->number);
+    return name;
+}
+
 static void settle_nodes(struct fleet *fleet, const struct list *devices)
 {
-    list_foreach(struct device, device, devices)
+    list_foreach(struct device, device, devices) {
+        device->name = name_of(device);
         list_add(&device->node->devices, device);
+    }
     struct map unsorted = fleet->nodes;
     fleet->nodes = (struct map){};
     list_sort(&unsorted.list, by_host);
@@ -211,6 +223,7 @@ static void free_device(void *item)
     list_clear(&device->wrong_before, nullptr);
     list_clear(&device->vouched_before, nullptr);
     list_clear(&device->findings, nullptr);
+    free(device->name);
     free(device);
 }
 
@@ -245,16 +258,6 @@ char *device_kind(const struct device *device)
     if (device_is_shared(device))
         text_append(&kind, ", ", "shared by %d ranks", field_int(device->gpu, "sharing"));
     return kind;
-}
-
-char *device_name(const struct device *device)
-{
-    char *name = text_format("%s", device->node->host);
-    if (*device_fact(device, "pci"))
-        text_append(&name, " ", "%s", device_fact(device, "pci"));
-    if (!*device_fact(device, "pci") || device_is_shared(device) || field(device->gpu, "mig_of"))
-        text_append(&name, " ", "rank %d", device->rank->number);
-    return name;
 }
 
 bool rank_stands(const struct rank *rank)

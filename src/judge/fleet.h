@@ -23,6 +23,7 @@ struct node {
 /* A GPU, or one rank's share of one, or a rank that has none. */
 struct device {
     struct node *node;
+    char *name;                  /* "n01 0000:18:00.0", or "n01 rank 3" where that would not tell */
     size_t index;                /* in fleet.devices */
     const struct rank *rank;     /* in the newest run */
     const json_t *gpu;           /* its facts; nullptr if there is no GPU */
@@ -71,9 +72,6 @@ static inline bool rank_is_kept_far(const struct rank *rank)
 
 /* The model, with all that sets it apart from others of that name. The caller frees it. */
 char *device_kind(const struct device *device);
-
-/* "n01 0000:18:00.0", or "n01 rank 3" where that would not tell. The caller frees it. */
-char *device_name(const struct device *device);
 
 /* Its newest outcome of a test, whatever the settings; nullptr if it has none. */
 const struct outcome *device_outcome(const struct device *device, const char *test);

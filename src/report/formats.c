@@ -1,6 +1,5 @@
 #include "report/formats.h"
 
-#include <stdio_ext.h>
 #include <strings.h>
 
 static const struct format formats[] = {
@@ -41,15 +40,4 @@ char *format_list(bool extensions, bool with_results)
         if ((format->write || with_results) && (format->extension || !extensions))
             text_append(&list, " ", "%s", extensions ? format->extension : format->name);
     return list;
-}
-
-char *format_render(format_writer *write, const struct judgement *judgement, bool verbose)
-{
-    char *text = nullptr;
-    size_t size;
-    FILE *out = or_die(open_memstream(&text, &size));
-    __fsetlocking(out, FSETLOCKING_BYCALLER);
-    write(out, judgement, verbose);
-    bool failed = ferror(out);
-    return or_die(fclose(out) == 0 && !failed ? text : nullptr);
 }

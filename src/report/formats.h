@@ -19,9 +19,6 @@ const struct format *format_of_path(const char *path);
 /* Their names, or their extensions, with spaces between. The caller frees it. */
 char *format_list(bool extensions, bool with_results);
 
-/* The whole report, which the caller frees. */
-char *format_render(format_writer *write, const struct judgement *judgement, bool verbose);
-
 format_writer write_text, write_json, write_html, write_csv, write_prometheus, write_junit,
     write_nodes, write_superbench;
 

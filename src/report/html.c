@@ -2,6 +2,7 @@
 #include "report/escape.h"
 #include "report/formats.h"
 #include "report/page_data.h"
+#include "report/parts.h"
 
 #include <stdlib.h>
 
@@ -34,7 +35,9 @@ static void write_title(FILE *out, const struct judgement *judgement)
 /* For viewers that run no script, as those of mail and ticket systems do not. */
 static void write_plain_report(FILE *out, const struct judgement *judgement)
 {
-    char *text = format_render(write_text, judgement, false), *rest = text;
+    struct draft draft;
+    write_text(draft_open(&draft), judgement, false);
+    char *text = draft_close(&draft), *rest = text;
     for (const char *line; (line = strsep(&rest, "\n"));) {
         write_markup_text(out, line);
         fputc('\n', out);

@@ -148,9 +148,11 @@ enum exit_status outputs_close(struct outputs *outputs, const struct judgement *
                                double patience)
 {
     list_foreach(struct target, target, &outputs->targets) {
-        if (judgement && target->format->write)
-            spool_write(spool_of(outputs, target),
-                        format_render(target->format->write, judgement, outputs->verbose));
+        if (judgement && target->format->write) {
+            FILE *out = spool_stream(spool_of(outputs, target));
+            target->format->write(out, judgement, outputs->verbose);
+            fclose(out);
+        }
         if (target->spool)
             spool_finish(target->spool);
     }

@@ -216,11 +216,9 @@ static void add_curve(struct page *page, const struct device *device)
 
 static json_t *pack_change(const struct change *change)
 {
-    char *name = device_name(change->device);
-    json_t *packed =
-        json_pack("{ss so so}", "change", change_names[change->kind], "name", json_text(name),
-                  "device", index_of(change->kind == CHANGE_GONE ? nullptr : change->device));
-    free(name);
+    json_t *packed = json_pack("{ss so so}", "change", change_names[change->kind], "name",
+                               json_text(change->device->name), "device",
+                               index_of(change->kind == CHANGE_GONE ? nullptr : change->device));
     set_text(packed, "what", "%s",
              change->metric ? change->metric->name : device_fact(change->device, "uuid"));
     if (change->metric) {

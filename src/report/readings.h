@@ -15,6 +15,7 @@ struct reading {
     bool is_newest;      /* no later run, with other settings, has this metric here */
 };
 
+/* Called by several threads at once. */
 typedef void reading_writer(FILE *out, const struct judgement *judgement,
                             const struct reading *reading);
 

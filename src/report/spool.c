@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -140,6 +141,19 @@ void spool_write(struct spool *spool, char *text)
     list_add(&spool->texts, text);
     pthread_cond_signal(&spool->wake);
     pthread_mutex_unlock(&spool->lock);
+}
+
+static ssize_t take_from_stream(void *spool, const char *text, size_t length)
+{
+    spool_write(spool, or_die(strndup(text, length)));
+    return (ssize_t)length;
+}
+
+FILE *spool_stream(struct spool *spool)
+{
+    FILE *out = or_die(fopencookie(spool, "w", (cookie_io_functions_t){.write = take_from_stream}));
+    __fsetlocking(out, FSETLOCKING_BYCALLER);
+    return out;
 }
 
 void spool_finish(struct spool *spool)

@@ -5,6 +5,8 @@
 
 #include "common/problem.h"
 
+#include <stdio.h>
+
 struct spool;
 
 enum spool_mode {
@@ -18,6 +20,9 @@ struct spool *spool_to_descriptor(const char *name, int descriptor);
 
 /* Takes `text`. Never waits. */
 void spool_write(struct spool *spool, char *text);
+
+/* For one thread at a time to write text to, and to close before spool_finish(). Never waits. */
+FILE *spool_stream(struct spool *spool);
 
 /* Says that nothing more will be written. */
 void spool_finish(struct spool *spool);

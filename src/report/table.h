@@ -2,17 +2,18 @@
 #ifndef GPUPERF_TABLE_H
 #define GPUPERF_TABLE_H
 
-#include "common/list.h"
-#include "common/text.h"
+#include "report/parts.h"
 
 PRINTF_LIKE(2) void write_line(FILE *out, const char *format, ...);
 
 /* `alignments` has an 'l' or an 'r' for each column. Cells fill it row by row. */
 struct table {
     const char *alignments;
-    struct list cells;
+    struct draft cells; /* each ends in a NUL */
+    size_t count;
 };
 
+void table_text(struct table *table, const char *text);
 PRINTF_LIKE(2) void table_cell(struct table *table, const char *format, ...);
 
 /* Adds a row from names with '|' between them. */

@@ -1,6 +1,7 @@
 /* The report for people: the verdict, the findings, then the figures. */
 #include "common/units.h"
 #include "report/formats.h"
+#include "report/parts.h"
 #include "report/table.h"
 
 #include <stdlib.h>
@@ -64,7 +65,7 @@ static void add_sample_name(struct table *table, const struct sample *sample)
                                                    .device = sample_device(sample),
                                                    .other = sample_partner(sample),
                                                    .of_node = of_nodes});
-    table_cell(table, "%s", name);
+    table_text(table, name);
     free(name);
 }
 
@@ -74,13 +75,13 @@ static void add_metric_name(struct table *table, const struct cohort *cohort)
     if (*detail && cohort->group->has_siblings)
         table_cell(table, "%s (%s)", cohort_metric(cohort)->name, detail);
     else
-        table_cell(table, "%s", cohort_metric(cohort)->name);
+        table_text(table, cohort_metric(cohort)->name);
 }
 
 static void add_percentage(struct table *table, bool with_sign, double part, double whole)
 {
     if (whole == 0)
-        table_cell(table, "%s", "");
+        table_text(table, "");
     else
         table_cell(table, with_sign ? "%+.1f%%" : "%.1f%%", 100 * part / whole);
 }
@@ -89,15 +90,15 @@ static void add_statistics(struct table *table, const struct cohort *cohort)
 {
     const struct metric *metric = cohort_metric(cohort);
     add_metric_name(table, cohort);
-    table_cell(table, "%s", metric->unit);
+    table_text(table, metric->unit);
     double figures[] = {cohort->min, cohort->median, cohort->mean, cohort->max};
     for (size_t i = 0; i < COUNT_OF(figures); i++)
-        table_cell(table, "%s", figure_phrase(figures[i]).text);
+        table_text(table, figure_phrase(figures[i]).text);
     table_cell(table, "%.1f%%", 100 * cohort->spread);
     add_percentage(table, false, cohort->median, cohort->peak);
-    table_cell(table, "%s", metric->sums ? figure_phrase(cohort->sum).text : "");
+    table_text(table, metric->sums ? figure_phrase(cohort->sum).text : "");
     if (metric->better == NEITHER)
-        table_cell(table, "%s", "");
+        table_text(table, "");
     else
         add_sample_name(table, cohort->worst);
 }
@@ -152,15 +153,13 @@ static void write_changes(FILE *out, const struct comparison *baseline, bool ver
     list_foreach(const struct change, change, &baseline->changes) {
         if (++counts[change->kind] > SHOWN_CHANGES && !verbose)
             continue;
-        char *name = device_name(change->device);
-        table_cell(&table, "%s", change_names[change->kind]);
-        table_cell(&table, "%s", name);
-        table_cell(&table, "%s",
+        table_text(&table, change_names[change->kind]);
+        table_text(&table, change->device->name);
+        table_text(&table,
                    change->metric ? change->metric->name : device_fact(change->device, "uuid"));
-        table_cell(&table, "%s", change->metric ? figure_phrase(change->before).text : "");
-        table_cell(&table, "%s", change->metric ? figure_phrase(change->after).text : "");
+        table_text(&table, change->metric ? figure_phrase(change->before).text : "");
+        table_text(&table, change->metric ? figure_phrase(change->after).text : "");
         add_percentage(&table, true, change->after - change->before, change->before);
-        free(name);
     }
     fprintf(out,
             "\nAgainst the baseline: %zu figure%s worse, %zu better; %zu GPU%s new, %zu gone\n",
@@ -177,18 +176,18 @@ static void write_placement(FILE *out, const struct fleet *fleet)
         const json_t *binding = field(device->rank->record, "binding");
         char *numa = array_join(field(binding, "numa"), ",");
         table_cell(&table, "%d", device->rank->number);
-        table_cell(&table, "%s", device->node->host);
-        table_cell(&table, "%s", device_fact(device, "pci"));
-        table_cell(&table, "%s",
-                   device->outcomes.count || device->grade > GRADE_WARN ? grade_name(device->grade)
-                                                                        : "");
+        table_text(&table, device->node->host);
+        table_text(&table, device_fact(device, "pci"));
+        table_text(&table, device->outcomes.count || device->grade > GRADE_WARN
+                               ? grade_name(device->grade)
+                               : "");
         table_cell(&table, "%s%s", field_text(binding, "locality"),
                    json_is_false(field(binding, "applied")) ? " (not applied)" : "");
-        table_cell(&table, "%s", field_text(binding, "cpus"));
-        table_cell(&table, "%s", *numa || !binding ? numa : "any");
-        table_cell(&table, "%s", field_text(binding, "adapter"));
-        table_cell(&table, "%s", device_fact(device, "model"));
-        table_cell(&table, "%s", device_fact(device, "uuid"));
+        table_text(&table, field_text(binding, "cpus"));
+        table_text(&table, *numa || !binding ? numa : "any");
+        table_text(&table, field_text(binding, "adapter"));
+        table_text(&table, device_fact(device, "model"));
+        table_text(&table, device_fact(device, "uuid"));
         free(numa);
     }
     fputs("\nPlacement:\n", out);
@@ -202,12 +201,12 @@ static void write_samples(FILE *out, const struct group *group)
     list_foreach(const struct cohort, cohort, &group->cohorts) {
         for (const struct sample *sample = cohort->samples;
              sample < cohort->samples + cohort->count; sample++) {
-            table_cell(&table, "%s", cohort_metric(cohort)->name);
+            table_text(&table, cohort_metric(cohort)->name);
             add_sample_name(&table, sample);
-            table_cell(&table, "%s", figure_phrase(sample->figure->value).text);
-            table_cell(&table, "%s", cohort_metric(cohort)->unit);
-            table_cell(&table, "%s", figure_phrase(sample->figure->min).text);
-            table_cell(&table, "%s", figure_phrase(sample->figure->max).text);
+            table_text(&table, figure_phrase(sample->figure->value).text);
+            table_text(&table, cohort_metric(cohort)->unit);
+            table_text(&table, figure_phrase(sample->figure->min).text);
+            table_text(&table, figure_phrase(sample->figure->max).text);
             table_cell(&table, "%d", sample->figure->samples);
         }
     }
@@ -217,19 +216,38 @@ static void write_samples(FILE *out, const struct group *group)
     table_write(&table, out);
 }
 
+/* With -v, each group's samples follow as a part of their own. */
+enum { FINDINGS, CHANGES, OVERVIEW, SAMPLES };
+
+struct request {
+    const struct judgement *judgement;
+    bool verbose;
+};
+
+static void write_part(FILE *out, size_t part, const void *context)
+{
+    const struct judgement *judgement = ((const struct request *)context)->judgement;
+    bool verbose = ((const struct request *)context)->verbose;
+    if (part == FINDINGS) {
+        write_findings(out, judgement, verbose);
+    } else if (part == CHANGES) {
+        if (judgement->baseline)
+            write_changes(out, judgement->baseline, verbose);
+    } else if (part == OVERVIEW) {
+        write_statistics(out, &judgement->cohorts.groups.list, verbose);
+        if (verbose || judgement->planned)
+            write_placement(out, &judgement->fleet);
+    } else {
+        write_samples(out, judgement->cohorts.groups.list.items[part - SAMPLES]);
+    }
+}
+
 void write_text(FILE *out, const struct judgement *judgement, bool verbose)
 {
     enum grade verdict = judgement->grade == GRADE_WARN ? GRADE_PASS : judgement->grade;
     write_line(out, "%s%s: %s",
                judgement->planned && verdict == GRADE_PASS ? "PLAN" : labels[verdict],
                judgement->simulated ? " (simulated)" : "", judgement->summary);
-    write_findings(out, judgement, verbose);
-    if (judgement->baseline)
-        write_changes(out, judgement->baseline, verbose);
-    write_statistics(out, &judgement->cohorts.groups.list, verbose);
-    if (verbose || judgement->planned)
-        write_placement(out, &judgement->fleet);
-    list_foreach(const struct group, group, &judgement->cohorts.groups.list)
-        if (verbose)
-            write_samples(out, group);
+    write_parts(out, judgement, SAMPLES + (verbose ? judgement->cohorts.groups.list.count : 0),
+                write_part, &(struct request){judgement, verbose});
 }

@@ -55,3 +55,16 @@ setup_file() {
     expect_text matadd "$stderr"
     [[ $stderr != *[$'\r\e']* && $output == PASS* ]]
 }
+
+@test "a report that several threads write is whole and in order" {
+    clone 300 >good.jsonl
+    clone 300 'slow("stream"; 0.5)' >bad.jsonl
+    for format in text csv prometheus superbench; do
+        local command=("$REPORT" -v --format "$format" --baseline good.jsonl bad.jsonl)
+        OMP_THREAD_LIMIT=1 run -1 "${command[@]}"
+        local alone=$output
+        ((${#lines[@]} > 300))
+        run -1 "${command[@]}"
+        [[ $output == "$alone" ]]
+    done
+}
