@@ -27,7 +27,7 @@ void table_cell(struct table *table, const char *format, ...)
     FILE *out = next_cell(table);
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(out, format, arguments);
+    vfprintf(out, format, arguments); /* NOLINT(*.VAList): it does not know C23's va_start() */
     va_end(arguments);
     fputc('\0', out);
 }
