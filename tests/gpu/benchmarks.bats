@@ -72,3 +72,18 @@ ODD=(--set stream.size=1000003 --set overlap.size=3000001 --set overlap.chunks=7
         expect_status 0
     done
 }
+
+@test "the simulator gives the metrics of a real run, and every field of one" {
+    launch -np 1 "$REAL" -o real.jsonl
+    launch -np 1 "$SIM" -o sim.jsonl
+    for run in real sim; do
+        jq -r 'select(.type == "result") | .metrics // {} | keys[]' $run.jsonl | sort >$run.metrics
+        jq -r '(.test // .type) as $record | paths | [$record, (.[] | strings)] | join("/")' $run.jsonl |
+            sort -u >$run.fields
+    done
+    grep -q '^stream.triad$' real.metrics
+    diff real.metrics sim.metrics
+    # Not the other way round: a real GPU may answer "not supported", and lack NVLink.
+    run comm -23 real.fields sim.fields
+    [[ ! $output ]]
+}
