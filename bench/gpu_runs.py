@@ -13,6 +13,7 @@ from pathlib import Path
 
 GIB = 2**30
 CORE_TESTS = "stream,overlap,alignment,unified,matadd"
+BABELSTREAMS = "cuda-stream", "cuda-tuned-stream"
 AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 
 
@@ -97,23 +98,27 @@ class Bench:
     def peer(self, name: str, *options: object) -> Process:
         return execute(self.peers / name, *map(str, options))
 
-    def superbench(self, size: int, *options: str) -> Process:
-        loops = ["--num_warm_up", "20", "--num_loops", "100"]
-        return self.peer("gpu_stream", "--size", size, *loops, *options)
+    def babelstream(self, program: str, size: int, kind: str = "double") -> dict[str, float]:
+        options = ["--float"] if kind == "float" else []
+        options += ["--arraysize", str(size // (4 if options else 8)), "--numtimes", "20"]
+        process = self.peer(program, "--csv", "--gigabytes", *options)
+        names = {"copy": "Copy", "scale": "Mul", "add": "Add", "triad": "Triad", "dot": "Dot"}
+        return {k: process.numbers(rf"\n{v},\d+,\d+,\d+,([\d.]+)")[0] for k, v in names.items()}
 
-    def babelstream(self, program: str, size: int, *options: str) -> Process:
-        elements = size // (4 if "--float" in options else 8)
-        return self.peer(program, "--arraysize", elements, "--csv", "--gigabytes", *options)
+    def superbench(self, size: int, kind: str) -> dict[str, float]:
+        """Each operation at the best of its 24 launch shapes, over 20 GiB of each array or more."""
+        loops = ["--num_warm_up", 2, "--num_loops", min(100, max(5, 20 * GIB // size))]
+        process = self.peer("gpu_stream-tuned", "--size", size, "--data_type", kind, *loops)
+        return {
+            name: process.numbers(rf"\nSTREAM_{name.upper()}_{kind}\t([\d.]+)")[0]
+            for name in ("copy", "scale", "add", "triad")
+        }
 
-
-def superbench_rate(process: Process, operation: str) -> float:
-    """At its best block size."""
-    return max(process.numbers(rf"STREAM_{operation.upper()}_\S+\t([\d.]+)"))
-
-
-def babelstream_rate(process: Process, operation: str) -> float:
-    name = "Mul" if operation == "scale" else operation.title()
-    return process.numbers(rf"\n{name},\d+,\d+,\d+,([\d.]+)")[0]
+    def best_stream(self, size: int, kind: str = "double") -> dict[str, float]:
+        """For each operation, the highest rate of any peer."""
+        rates = [self.babelstream(program, size, kind) for program in BABELSTREAMS]
+        rates.append(self.superbench(size, kind))
+        return {name: max(rate.get(name, 0) for rate in rates) for name in rates[0]}
 
 
 def row(*cells: object) -> None:
