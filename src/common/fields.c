@@ -60,9 +60,8 @@ bool array_has(const json_t *texts, const char *text)
 
 char *array_join(const json_t *values, const char *separator)
 {
-    char *joined = nullptr;
-    size_t size;
-    FILE *out = or_die(open_memstream(&joined, &size));
+    struct draft joined;
+    FILE *out = draft_open(&joined);
     for (size_t i = 0; i < json_array_size(values); i++) {
         const json_t *value = json_array_get(values, i);
         fputs(i ? separator : "", out);
@@ -71,8 +70,7 @@ char *array_join(const json_t *values, const char *separator)
         else
             json_dumpf(value, out, JSON_ENCODE_ANY | JSON_COMPACT);
     }
-    fclose(out);
-    return joined;
+    return draft_close(&joined);
 }
 
 char *json_line(const json_t *value)

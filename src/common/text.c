@@ -3,7 +3,7 @@
 #include "common/problem.h"
 
 #include <ctype.h>
-#include <stdio.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -54,6 +54,19 @@ void text_append(char **text, const char *separator, const char *format, ...)
     *text = before ? text_format("%s%s%s", before, separator, piece) : text_format("%s", piece);
     free(before);
     free(piece);
+}
+
+FILE *draft_open(struct draft *draft)
+{
+    draft->out = or_die(open_memstream(&draft->text, &draft->length));
+    __fsetlocking(draft->out, FSETLOCKING_BYCALLER);
+    return draft->out;
+}
+
+char *draft_close(struct draft *draft)
+{
+    bool failed = ferror(draft->out);
+    return or_die(fclose(draft->out) == 0 && !failed ? draft->text : nullptr);
 }
 
 char *text_trim(char *text)

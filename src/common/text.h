@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 
 #define PRINTF_LIKE(position) [[gnu::format(printf, position, (position) + 1)]]
@@ -21,6 +22,18 @@ char *text_vformat(const char *format, va_list arguments);
 
 /* Extends `*text`, which may be nullptr. `separator` goes before all but the first piece. */
 PRINTF_LIKE(3) void text_append(char **text, const char *separator, const char *format, ...);
+
+/* A stream in memory, for one thread. It must not move while it is open. */
+struct draft {
+    FILE *out;
+    char *text;
+    size_t length;
+};
+
+FILE *draft_open(struct draft *draft);
+
+/* Returns the text, which the caller frees. */
+char *draft_close(struct draft *draft);
 
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *text);

@@ -2,7 +2,6 @@
 #include "report/escape.h"
 #include "report/formats.h"
 #include "report/page_data.h"
-#include "report/parts.h"
 
 #include <stdlib.h>
 

@@ -1,23 +1,9 @@
 #include "report/parts.h"
 
-#include <stdio_ext.h>
 #include <stdlib.h>
 
 #define LANES 4
 #define LEAST_PARALLEL_DEVICES 256
-
-FILE *draft_open(struct draft *draft)
-{
-    draft->out = or_die(open_memstream(&draft->text, &draft->length));
-    __fsetlocking(draft->out, FSETLOCKING_BYCALLER);
-    return draft->out;
-}
-
-char *draft_close(struct draft *draft)
-{
-    bool failed = ferror(draft->out);
-    return or_die(fclose(draft->out) == 0 && !failed ? draft->text : nullptr);
-}
 
 void write_parts(FILE *out, const struct judgement *judgement, size_t count, part_writer *write,
                  const void *context)

@@ -2,7 +2,7 @@
 #ifndef GPUPERF_TABLE_H
 #define GPUPERF_TABLE_H
 
-#include "report/parts.h"
+#include "common/text.h"
 
 PRINTF_LIKE(2) void write_line(FILE *out, const char *format, ...);
 
