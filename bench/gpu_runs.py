@@ -98,26 +98,26 @@ class Bench:
     def peer(self, name: str, *options: object) -> Process:
         return execute(self.peers / name, *map(str, options))
 
-    def babelstream(self, program: str, size: int, kind: str = "double") -> dict[str, float]:
-        options = ["--float"] if kind == "float" else []
-        options += ["--arraysize", str(size // (4 if options else 8)), "--numtimes", "20"]
-        process = self.peer(program, "--csv", "--gigabytes", *options)
+    def superbench(self, program: str, size: int, *options: str) -> Process:
+        return self.peer(program, "--size", size, "--num_warm_up", 20, "--num_loops", 100, *options)
+
+    def babelstream(self, program: str, size: int, *options: str) -> dict[str, float]:
+        elements = size // (4 if "--float" in options else 8)
+        process = self.peer(program, "--arraysize", elements, "--csv", "--gigabytes", *options)
         names = {"copy": "Copy", "scale": "Mul", "add": "Add", "triad": "Triad", "dot": "Dot"}
         return {k: process.numbers(rf"\n{v},\d+,\d+,\d+,([\d.]+)")[0] for k, v in names.items()}
 
-    def superbench(self, size: int, kind: str) -> dict[str, float]:
-        """Each operation at the best of its 24 launch shapes, over 20 GiB of each array or more."""
-        loops = ["--num_warm_up", 2, "--num_loops", min(100, max(5, 20 * GIB // size))]
-        process = self.peer("gpu_stream-tuned", "--size", size, "--data_type", kind, *loops)
-        return {
-            name: process.numbers(rf"\nSTREAM_{name.upper()}_{kind}\t([\d.]+)")[0]
-            for name in ("copy", "scale", "add", "triad")
-        }
-
     def best_stream(self, size: int, kind: str = "double") -> dict[str, float]:
         """For each operation, the highest rate of any peer."""
-        rates = [self.babelstream(program, size, kind) for program in BABELSTREAMS]
-        rates.append(self.superbench(size, kind))
+        options = ["--float"] if kind == "float" else []
+        rates = [self.babelstream(program, size, *options) for program in BABELSTREAMS]
+        tuned = self.superbench("gpu_stream-tuned", size, "--data_type", kind)
+        rates.append(
+            {
+                name: tuned.numbers(rf"\nSTREAM_{name.upper()}_{kind}\t([\d.]+)")[0]
+                for name in ("copy", "scale", "add", "triad")
+            }
+        )
         return {name: max(rate.get(name, 0) for rate in rates) for name in rates[0]}
 
 
