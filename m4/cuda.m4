@@ -111,7 +111,7 @@ CUDA_GENCODE="$CUDA_GENCODE -gencode arch=compute_$cuda_arch,code=compute_$cuda_
 AC_DEFINE_UNQUOTED([CUDA_ARCHS], ["$cuda_archs"], [The GPU architectures that have kernels.])
 ])
 
-# nvcc rejects a g++ newer than itself, and CUDA 12 and 13 reject GCC 16. So the kernels get the
+# nvcc rejects a g++ newer than itself: before CUDA 13.4, that includes GCC 16. So kernels get the
 # newest g++ that works, and C++20, the newest dialect that all of these toolkits have.
 AC_DEFUN([_GPUPERF_CUDA_DIALECT], [
 AC_MSG_CHECKING([for a C++ compiler that nvcc accepts])

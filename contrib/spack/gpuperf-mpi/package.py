@@ -1,20 +1,32 @@
-"""A Spack package. UNTESTED: it has not been run under Spack. See docs/building.md."""
+"""A Spack package. See docs/building.md."""
 
-from spack.package import conflicts, depends_on, requires, variant, version
+from pathlib import Path
+
+from spack.package import any_combination_of, conflicts, depends_on, requires, variant, version
 from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
 
 # mypy: disable-error-code="misc"
 
 
-class GpuperfMpi(AutotoolsPackage, CudaPackage):
+# Not a CudaPackage, which rules out GCC 16 before CUDA 13.4. Spack cannot give a package a second
+# GCC for the kernels, so configure finds that one on PATH.
+class GpuperfMpi(AutotoolsPackage):
     """Acceptance tests and benchmarks for GPU clusters. Without CUDA, only gpuperf-report."""
 
-    # There is no public download: `spack develop` or `spack dev-build` supplies the source.
+    # There is no public download: the source is a checkout, or the tarball in the current folder.
+    url = (Path.cwd() / "gpuperf-mpi-0.1.0.tar.gz").as_uri()
     version("0.1.0")
 
     variant("cuda", default=True, description="Build gpuperf-mpi as well as gpuperf-report")
     variant("nccl", default=True, when="+cuda", description="Build the nccl test")
+    variant(
+        "cuda_arch",
+        values=any_combination_of(*CudaPackage.cuda_arch_values),
+        sticky=True,
+        when="+cuda",
+        description="GPU architectures; none means all that nvcc knows from 70 up",
+    )
 
     depends_on("c", type="build")
     depends_on("cxx", type="build", when="+cuda")
