@@ -34,7 +34,8 @@ cudaError_t managed_prefetch(const struct trial *trial, const void *data, size_t
 #if CUDART_VERSION >= 13000
     struct cudaMemLocation place = {.type = cudaMemLocationTypeHost};
     if (side == ON_DEVICE)
-        place = (struct cudaMemLocation){cudaMemLocationTypeDevice, trial->station->device};
+        place = (struct cudaMemLocation){.type = cudaMemLocationTypeDevice,
+                                         .id = trial->station->device};
     return cudaMemPrefetchAsync(data, bytes, place, 0, stream);
 #else
     return cudaMemPrefetchAsync(
