@@ -17,14 +17,30 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* OpenMP's own binding would undo the rank's. */
+/* A login shell may set these for other work. They would change what a test measures. */
+static bool is_withheld(const char *entry)
+{
+    static const char *const starts[] = {
+        /* The rank's binding, and its number of threads. */
+        "OMP_", "GOMP_",
+        /* Copies and kernels would take turns. */
+        "CUDA_LAUNCH_BLOCKING=", "CUDA_DEVICE_MAX_CONNECTIONS=",
+        "CUDA_DEVICE_MAX_COPY_CONNECTIONS=",
+        /* A product would run on other units than those of its precision. */
+        "NVIDIA_TF32_OVERRIDE=", "CUBLAS_EMULATE_",
+        /* NVML would show neither health nor other jobs. */
+        "NVML_MPS_DEVICE_ENUMERATION="};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (starts_with(entry, starts[i]))
+            return true;
+    return false;
+}
+
 static struct list worker_environment(char *visible)
 {
     struct list environment = {};
     for (char **entry = environ; *entry; entry++)
-        if (!starts_with(*entry, "OMP_PROC_BIND=") && !starts_with(*entry, "OMP_PLACES=") &&
-            !starts_with(*entry, "GOMP_CPU_AFFINITY=") &&
-            !(visible && starts_with(*entry, VISIBLE)))
+        if (!is_withheld(*entry) && !(visible && starts_with(*entry, VISIBLE)))
             list_add(&environment, *entry);
     list_add(&environment, visible);
     list_add(&environment, nullptr);

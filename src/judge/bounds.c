@@ -160,7 +160,7 @@ static const char *advice_for(const char *part)
          "reseat the card; check its riser, its PCIe switch and the rank's NUMA binding"},
         {PART_COMPUTE,
          "check the GPU's power limit, clocks and cooling; if they are normal, return the GPU"},
-        {PART_COPY_ENGINES, "reset the GPU and rerun; unset CUDA_LAUNCH_BLOCKING if it is set"},
+        {PART_COPY_ENGINES, "reset the GPU and rerun"},
         {PART_HOST_MEMORY, "compare the node's DIMMs and BIOS memory settings with a good node's"},
         {PART_COOLING, "check the node's fans, airflow or coolant, and the GPU's heat sink"},
         {PART_GPU_LINKS, "check nvidia-smi nvlink -s, the fabric manager and PCIe ACS; then reseat "

@@ -74,6 +74,20 @@ teardown() { expect_nothing_left; }
     expect_statuses matadd '["ok", "skipped", "ok"]'
 }
 
+@test "a worker inherits no variable that would change what it measures" {
+    local withheld=(OMP_THREAD_LIMIT=1 GOMP_CPU_AFFINITY=0 CUDA_LAUNCH_BLOCKING=1 CUDA_DEVICE_MAX_CONNECTIONS=1
+        NVIDIA_TF32_OVERRIDE=0 CUBLAS_EMULATE_DOUBLE_PRECISION=1 NVML_MPS_DEVICE_ENUMERATION=1)
+    local kept=(CUDA_DEVICE_ORDER=PCI_BUS_ID NCCL_DEBUG=WARN) worker
+    start env "${withheld[@]}" "${kept[@]}" GPUPERF_SIM_FAULT=hang "$SIM" --tests stream --timeout "$HOLD" -o r.jsonl
+    await has_records 1 rank
+    worker=$(own_processes gpuperf-worker)
+    tr '\0' '\n' <"/proc/$worker/environ" >inherited
+    kill -KILL "$worker"
+    finish
+    run grep -xFf <(printf '%s\n' "${withheld[@]}" "${kept[@]}") inherited
+    [[ $(sort <<<"$output" | xargs) == "${kept[*]}" ]]
+}
+
 @test "a GPU that dawdles for longer than the default deadline is not called hung" {
     cd "$BATS_FILE_TMPDIR"
     await test -s ending

@@ -53,6 +53,14 @@ ODD=(--set stream.size=1000003 --set overlap.size=3000001 --set overlap.chunks=7
     expect_json run.jsonl 'map(select(.type == "link") | [.test, .status]) == [["peer", "ok"], ["nccl", "ok"]]'
 }
 
+@test "products run in their own precision, whatever the environment asks of cuBLAS" {
+    local gemm=("$REAL" --tests gemm --set gemm.order=2048 --set gemm.settle=0 --set gemm.time=0)
+    launch -np 1 "${gemm[@]}" -o run.jsonl
+    NVIDIA_TF32_OVERRIDE=0 CUBLAS_EMULATE_DOUBLE_PRECISION=1 launch -np 1 "${gemm[@]}" -o asked.jsonl
+    cat asked.jsonl >>run.jsonl
+    expect_json run.jsonl 'map(.checksums // empty) | length == 2 and .[0] == .[1]'
+}
+
 @test "a short soak passes, and leaves its time series" {
     run launch -np 1 "$REAL" --profile soak --duration 2s -o run.jsonl
     expect_status 0
