@@ -1,6 +1,7 @@
 #include "benchmarks/multiplier.h"
 
 #include "worker/buffers.h"
+#include "worker/errors.h"
 #include "worker/library.h"
 #include "worker/verify.h"
 
@@ -79,8 +80,7 @@ void multiplier_preload(void)
 static void lt_succeeded(struct trial *trial, cublasStatus_t status, const char *call)
 {
     if (status != CUBLAS_STATUS_SUCCESS)
-        trial_fail(trial, STATUS_ERROR,
-                   status == CUBLAS_STATUS_NOT_SUPPORTED ? CAUSE_SETUP : CAUSE_NONE, "%s: %s", call,
+        trial_fail(trial, STATUS_ERROR, cause_in_cublas(status), "%s: %s", call,
                    lt.cublasLtGetStatusString(status));
 }
 

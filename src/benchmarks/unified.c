@@ -1,6 +1,7 @@
 /* Matrix-vector products in managed memory, shared between the host and the GPU. */
 #include "benchmarks/managed.h"
 #include "worker/buffers.h"
+#include "worker/errors.h"
 #include "worker/harness.h"
 #include "worker/library.h"
 #include "worker/verify.h"
@@ -179,7 +180,7 @@ static void attach_and_multiply(struct lane *lane, const struct task *task)
 static void blas_succeeded(struct trial *trial, cublasStatus_t status)
 {
     if (status != CUBLAS_STATUS_SUCCESS)
-        trial_fail(trial, STATUS_ERROR, CAUSE_NONE, "cuBLAS: %s",
+        trial_fail(trial, STATUS_ERROR, cause_in_cublas(status), "cuBLAS: %s",
                    cublas.cublasGetStatusString(status));
 }
 

@@ -26,6 +26,9 @@ static const struct {
     {nvmlClocksThrottleReasonSwThermalSlowdown, "thermal-slowdown"},
     {nvmlClocksThrottleReasonHwThermalSlowdown, "hardware-thermal-slowdown"},
     {nvmlClocksThrottleReasonHwPowerBrakeSlowdown, "power-brake"},
+    /* Newer than most headers. */
+    {0x200, "board-limit"},
+    {0x400, "reliability"},
 };
 
 /* Sets `key` to what a call leaves in its last argument, over `unit`, if the call succeeds. */
@@ -74,7 +77,7 @@ bool health_start(const char *uuid, json_t *gpu)
 static void add_nvlinks(json_t *counters)
 {
     int up = 0, down = 0;
-    for (unsigned link = 0; link < NVML_NVLINK_MAX_LINKS; link++) {
+    for (unsigned link = 0; link < MOST_NVLINKS; link++) {
         nvmlEnableState_t state;
         if (NVML(nvmlDeviceGetNvLinkState, device, link, &state))
             ++*(state == NVML_FEATURE_ENABLED ? &up : &down);

@@ -134,7 +134,11 @@ static void count_devices(json_t *inventory, int *count)
     *count = 0;
     if (status == cudaErrorNoDevice)
         return;
-    if (status != cudaErrorInsufficientDriver)
+    /* No GPU memory has been asked for yet: the driver maps a wide range of addresses. */
+    if (status == cudaErrorMemoryAllocation)
+        record_fail(inventory, STATUS_ERROR, CAUSE_SETUP,
+                    "CUDA cannot start for lack of host memory; see that ulimit -v is unlimited");
+    else if (status != cudaErrorInsufficientDriver)
         cuda_succeeded(inventory, status, "cudaGetDeviceCount");
     else if (cudaDriverGetVersion(&version) != cudaSuccess || version == 0)
         record_fail(inventory, STATUS_ERROR, CAUSE_NONE, "no GPU: no NVIDIA driver is installed");

@@ -14,6 +14,9 @@
 #define NVML_FI_DEV_C2C_LINK_COUNT 170
 #endif
 
+/* Not NVML_NVLINK_MAX_LINKS: older headers say 18, and a GPU may be newer than the build. */
+#define MOST_NVLINKS 64
+
 #define NVML_FUNCTIONS(X)                                                                          \
     X(nvmlInit)                                                                                    \
     X(nvmlSystemGetDriverVersion)                                                                  \

@@ -10,7 +10,7 @@ static int nvlinks_between(nvmlDevice_t own, nvmlDevice_t other)
     if (!NVML(nvmlDeviceGetPciInfo, other, &target))
         return 0;
     int links = 0;
-    for (unsigned link = 0; link < NVML_NVLINK_MAX_LINKS; link++) {
+    for (unsigned link = 0; link < MOST_NVLINKS; link++) {
         nvmlEnableState_t state;
         nvmlIntNvLinkDeviceType_t type;
         if (!NVML(nvmlDeviceGetNvLinkState, own, link, &state) || state != NVML_FEATURE_ENABLED)

@@ -1,6 +1,7 @@
 #include "worker/trial.h"
 
 #include "common/clock.h"
+#include "worker/errors.h"
 #include "worker/health.h"
 
 #include <math.h>
@@ -11,29 +12,14 @@ struct cleanup {
     void *resource;
 };
 
-static enum cause cause_of(cudaError_t status)
-{
-    switch (status) {
-    case cudaErrorNoKernelImageForDevice:
-    case cudaErrorUnsupportedPtxVersion:
-    case cudaErrorJitCompilerNotFound:
-    case cudaErrorJitCompilationDisabled:
-    case cudaErrorCallRequiresNewerDriver:
-    case cudaErrorCompatNotSupportedOnDevice:
-        return CAUSE_SETUP;
-    case cudaErrorDevicesUnavailable:
-        return CAUSE_BUSY;
-    default:
-        return CAUSE_NONE;
-    }
-}
-
 bool cuda_succeeded(json_t *record, cudaError_t status, const char *call)
 {
-    if (status != cudaSuccess && is_unblemished(record))
-        record_fail(record, STATUS_ERROR, cause_of(status), "%.*s: %s (%s)",
+    if (status != cudaSuccess && is_unblemished(record)) {
+        struct diagnosis diagnosis = diagnose_cuda(status);
+        record_fail(record, STATUS_ERROR, diagnosis.cause, "%.*s: %s (%s)%s",
                     (int)strcspn(call, "("), call, cudaGetErrorString(status),
-                    cudaGetErrorName(status));
+                    cudaGetErrorName(status), diagnosis.hint);
+    }
     return is_unblemished(record);
 }
 

@@ -136,6 +136,7 @@ fail hardware-slowdown hardware slowdown
 fail ecc-errors new uncorrectable ECC errors
 fail remap-failed remapping has failed
 fail dead-nvlink 17 of 18 links
+fail nvlinks=36,dead-nvlink 35 of 36 links
 fail xid=79 Xid 79
 fail xid=109 Xid 109
 warn xid=13 Xid 13

@@ -133,3 +133,31 @@ SLOT='.gpu.pci[5:7]'
         expect_only incomplete 0 "could not run"
     done
 }
+
+@test "a start that the node's software prevents is incomplete, and names the cause" {
+    local code words
+    while read -r code words; do
+        sim "GPUPERF_SIM_FAULT=start-error=$code" --tests stream
+        expect_only incomplete 0 "$words"
+    done <<'END'
+2 ulimit -v
+34 LD_LIBRARY_PATH
+102 could not run
+304 could not run
+802 fabric manager
+803 does not match
+805 could not run
+808 the other job
+919 fabric manager
+END
+    for code in 3 214 999; do
+        sim "GPUPERF_SIM_FAULT=start-error=$code" --tests stream
+        expect_status 1
+    done
+}
+
+@test "a link's path counts more NVLinks than older headers know" {
+    ranks "GPUS=2 FAULT=nvlinks="{36,36} -- --tests peer
+    expect_clean
+    expect_json out.jsonl 'map(select(.type == "link").path) | unique == ["NVLink x36"]'
+}

@@ -52,6 +52,8 @@ cudaError_t device_status(int device)
         end_with_crash();
     if (fault_is_set(FAULT_NO_DRIVER) || fault_is_set(FAULT_OLD_DRIVER))
         return context_fail(cudaErrorInsufficientDriver);
+    if (fault_is_set(FAULT_START_ERROR))
+        return context_fail((cudaError_t)fault_number(FAULT_START_ERROR, 0));
     if (machine()->visible.count == 0)
         return context_fail(cudaErrorNoDevice);
     return (size_t)device < machine()->visible.count ? cudaSuccess

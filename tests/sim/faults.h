@@ -19,6 +19,7 @@
     X(CRASH_AT_START, "crash-at-start", NOTHING)                                                   \
     X(NO_DRIVER, "no-driver", NOTHING)                                                             \
     X(OLD_DRIVER, "old-driver", NOTHING)                                                           \
+    X(START_ERROR, "start-error", NUMBER)                                                          \
     X(NO_KERNEL_IMAGE, "no-kernel-image", NOTHING)                                                 \
     X(NO_MEMORY, "no-memory", NOTHING)                                                             \
     X(NO_PINNING, "no-pinning", NOTHING)                                                           \
@@ -47,6 +48,7 @@
     X(ECC_ERRORS, "ecc-errors", NOTHING)                                                           \
     X(REMAP_PENDING, "remap-pending", NOTHING)                                                     \
     X(REMAP_FAILED, "remap-failed", NOTHING)                                                       \
+    X(NVLINKS, "nvlinks", NUMBER)                                                                  \
     X(DEAD_NVLINK, "dead-nvlink", NOTHING)                                                         \
     X(XID, "xid", NUMBER)                                                                          \
     X(BAD_CELL, "bad-cell", NOTHING)                                                               \

@@ -148,7 +148,7 @@ nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int count, nvmlFieldV
 /* MIG turns NVLink off. */
 nvmlReturn_t nvmlDeviceGetNvLinkState(nvmlDevice_t device, unsigned link, nvmlEnableState_t *state)
 {
-    if (link >= GPU_NVLINKS || gpu_of(device)->instances.count)
+    if (link >= nvlinks_fitted() || gpu_of(device)->instances.count)
         return NVML_ERROR_NOT_SUPPORTED;
     *state = link < nvlinks_up() ? NVML_FEATURE_ENABLED : NVML_FEATURE_DISABLED;
     return NVML_SUCCESS;

@@ -65,9 +65,14 @@ double host_link_speed(void)
            (1 << (GPU_PCIE_GENERATION - pcie_generation()));
 }
 
+unsigned nvlinks_fitted(void)
+{
+    return (unsigned)fault_number(FAULT_NVLINKS, GPU_NVLINKS);
+}
+
 unsigned nvlinks_up(void)
 {
-    return GPU_NVLINKS - fault_is_set(FAULT_DEAD_NVLINK);
+    return nvlinks_fitted() - fault_is_set(FAULT_DEAD_NVLINK);
 }
 
 double peer_speed(void)

@@ -14,6 +14,7 @@ double clock_speed(void);
 
 unsigned pcie_generation(void);
 unsigned pcie_width(void);
+unsigned nvlinks_fitted(void);
 unsigned nvlinks_up(void);
 
 /* The GPU is under a sustained load of matrix products from the first call to the second. */
