@@ -36,7 +36,12 @@ static size_t demand(const json_t *values, struct capacity gpu)
 #include <nccl.h>
 
 #define NCCL_FUNCTIONS(X)                                                                          \
-    X(ncclGetUniqueId) X(ncclCommInitRank) X(ncclAllReduce) X(ncclCommDestroy) X(ncclGetErrorString)
+    X(ncclGetUniqueId)                                                                             \
+    X(ncclCommInitRank)                                                                            \
+    X(ncclAllReduce)                                                                               \
+    X(ncclCommDestroy)                                                                             \
+    X(ncclGetErrorString)                                                                          \
+    X(ncclGetLastError)
 static struct {
     NCCL_FUNCTIONS(LIBRARY_POINTER)
 } nccl;
@@ -50,14 +55,22 @@ struct reduction {
     size_t bytes;
 };
 
+/* NCCL has one code for every CUDA error, such as a driver that is too old for it. Those that a
+ * GPU causes stick to its context, and this call shows them without waiting. */
+static enum cause cause_of(ncclResult_t status)
+{
+    cudaError_t context = cudaStreamQuery(nullptr);
+    bool gpu_works = context == cudaSuccess || context == cudaErrorNotReady;
+    return gpu_works && status != ncclRemoteError ? CAUSE_SETUP : CAUSE_NONE;
+}
+
 static bool nccl_succeeded(struct trial *trial, ncclResult_t status, const char *call)
 {
-    /* These come from sockets, shared memory and NCCL_ variables, not from a GPU. */
-    bool setup =
-        status == ncclSystemError || status == ncclInvalidUsage || status == ncclInvalidArgument;
-    if (status != ncclSuccess)
-        trial_fail(trial, STATUS_ERROR, setup ? CAUSE_SETUP : CAUSE_NONE, "%s: %s", call,
-                   nccl.ncclGetErrorString(status));
+    if (status != ncclSuccess) {
+        const char *detail = nccl.ncclGetLastError(nullptr);
+        trial_fail(trial, STATUS_ERROR, cause_of(status), "%s: %s%s%s", call,
+                   nccl.ncclGetErrorString(status), *detail ? ": " : "", detail);
+    }
     return trial_ok(trial);
 }
 

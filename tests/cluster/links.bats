@@ -78,6 +78,21 @@ teardown() { expect_nothing_left; }
     expect_failures .host '["c"]'
 }
 
+@test "an error of NCCL fails a node only if a GPU or the network is behind it" {
+    local fault expected
+    while read -r fault expected; do
+        place a:2 "b:2:$fault" -- --force --tests nccl
+        run launch "${line[@]}"
+        expect_status "$expected"
+        [[ $fault != nccl-error=* ]] || expect_text "the simulator refused the group"
+    done <<'END'
+nccl-error=1 3
+nccl-error=3 3
+nccl-error=6 1
+sticky-error=nccl 1
+END
+}
+
 @test "without NCCL there is a warning, or exit 3 if the test was named" {
     place a:2:no-nccl -- --skip overlap,alignment,unified,matadd,hostlink,gemm,memtest,hostmem
     run launch "${line[@]}"

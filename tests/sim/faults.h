@@ -57,6 +57,7 @@
     X(SLOW_PEER, "slow-peer", NUMBER)                                                              \
     X(SLOW_PAIR, "slow-pair", NUMBER_AT_ADDRESS)                                                   \
     X(NO_PEER_ACCESS, "no-peer-access", NOTHING)                                                   \
+    X(NCCL_ERROR, "nccl-error", NUMBER)                                                            \
     X(SLOW_NCCL, "slow-nccl", NUMBER)
 
 #define FAULT_ENUMERATOR(fault, name, argument) FAULT_##fault,

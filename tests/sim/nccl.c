@@ -41,9 +41,16 @@ const char *ncclGetErrorString(ncclResult_t status)
         return "unhandled cuda error";
     case ncclInvalidArgument:
         return "invalid argument";
-    default:
+    case ncclRemoteError:
         return "a remote process has gone";
+    default:
+        return "internal error";
     }
+}
+
+const char *ncclGetLastError(ncclComm_t group)
+{
+    return fault_is_set(FAULT_NCCL_ERROR) ? "the simulator refused the group" : "";
 }
 
 static void lay_table(struct table *table)
@@ -90,6 +97,8 @@ ncclResult_t ncclCommInitRank(ncclComm_t *group, int members, ncclUniqueId id, i
         return ncclInvalidArgument;
     if (cudaFree(nullptr) != cudaSuccess)
         return ncclUnhandledCudaError;
+    if (fault_is_set(FAULT_NCCL_ERROR))
+        return (ncclResult_t)fault_number(FAULT_NCCL_ERROR, 0);
     struct ticket ticket;
     memcpy(&ticket, &id, sizeof ticket);
     struct table *table = sharing_map(ticket, nullptr);

@@ -40,7 +40,7 @@ class GpuperfMpi(AutotoolsPackage):
     depends_on("hwloc@2.1:", when="+cuda")
     depends_on("mpi@3:", when="+cuda")
     depends_on("numactl", when="+cuda")
-    depends_on("nccl", when="+nccl")
+    depends_on("nccl@2.13:", when="+nccl")
 
     requires("%c=gcc@16:")
     conflicts("platform=darwin")
