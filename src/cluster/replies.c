@@ -149,27 +149,26 @@ static void note_link(struct player *player, const json_t *link)
     player->has_linked |= record_status(link) != STATUS_SKIPPED;
 }
 
-/* Whether these members waited in vain, and not just for one that was lost. */
-static bool have_stalled(const struct member *members, size_t count)
+/* Whether any of these members ended so, and not just because one was lost. */
+static bool have_ended_in(enum status status, const struct member *members, size_t count)
 {
-    bool stalled = false;
+    bool ended = false;
     for (const struct member *member = members; member < members + count; member++) {
         if (member->acts && member->player->is_lost)
             return false;
-        stalled |= member->acts && record_status(member->reply) == STATUS_TIMEOUT;
+        ended |= member->acts && record_status(member->reply) == status;
     }
-    return stalled;
+    return ended;
 }
 
 /* A node whose own GPUs cannot work together would only hang every larger group too. */
 static void count_stalls(const struct member *members, size_t count)
 {
-    const char *group = members->task->group;
-    if (have_stalled(members, count))
+    bool is_node = members->task->group && text_is(members->task->group, "node");
+    if (have_ended_in(STATUS_TIMEOUT, members, count) ||
+        (is_node && have_ended_in(STATUS_ERROR, members, count)))
         for (const struct member *member = members; member < members + count; member++)
-            member->player->stalls += !member->acts                     ? 0
-                                      : group && text_is(group, "node") ? MOST_STALLS
-                                                                        : 1;
+            member->player->stalls += !member->acts ? 0 : is_node ? MOST_STALLS : 1;
 }
 
 static void record_link(struct roster *roster, json_t *link, const struct member *lead,

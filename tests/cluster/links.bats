@@ -84,6 +84,8 @@ teardown() { expect_nothing_left; }
         place a:2 "b:2:$fault" -- --force --tests nccl
         run launch "${line[@]}"
         expect_status "$expected"
+        # The sound node would wait for it until the deadline.
+        expect_json r.jsonl 'map(select(.type == "link" and .status != "ok").ranks) == [[2, 3]]'
         [[ $fault != nccl-error=* ]] || expect_text "the simulator refused the group"
     done <<'END'
 nccl-error=1 3
