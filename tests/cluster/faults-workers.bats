@@ -5,8 +5,7 @@
 load jobs
 
 dawdle() {
-    place a:1 a:1:dawdle=0.5 -- --tests stream --set stream.operations=copy \
-        --set stream.blocks=256 --set stream.loops=34
+    place a:1 a:1:dawdle=0.5 -- --tests stream --set stream.loops=34
     local status=0 began=$SECONDS
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR launch "${line[@]}" || status=$?
     echo "$status $((SECONDS - began))" >ending

@@ -94,7 +94,9 @@ expect_failures() {
 
 # place NODE:RANKS[:FAULT]... -- OPTION...: sets $line to mpirun's arguments for simulated nodes.
 # A node that is given several times has all of those ranks, and one GPU for each.
+# Simulated kernels take real CPU time: on two cores, a full stream could miss a short deadline.
 place() {
+    local brief=(--set stream.operations=copy --set stream.blocks=256)
     local groups=() group node ranks fault
     local -A gpus=()
     while [[ $1 != -- ]]; do
@@ -106,6 +108,6 @@ place() {
     for group in "${groups[@]}"; do
         IFS=: read -r node ranks fault <<<"$group"
         line+=(${line:+:} -np "$ranks" env "GPUPERF_SIM_HOST=$node" "GPUPERF_SIM_GPUS=${gpus[$node]}"
-            ${fault:+"GPUPERF_SIM_FAULT=$fault"} "$SIM" -o r.jsonl -o r.json "${@:2}")
+            ${fault:+"GPUPERF_SIM_FAULT=$fault"} "$SIM" -o r.jsonl -o r.json "${brief[@]}" "${@:2}")
     done
 }

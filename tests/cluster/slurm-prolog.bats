@@ -10,7 +10,7 @@ teardown() { stop_testbed; }
 # install_prolog VARIABLE=VALUE...
 install_prolog() {
     printf '%q\n' GPUPERF=/run/testbed/bin/gpuperf-mpi "GPUPERF_LOGS=$PWD/logs" \
-        "BATS_TEST_TMPDIR=$BATS_TEST_TMPDIR" "$@" >settings
+        "BATS_TEST_TMPDIR=$BATS_TEST_TMPDIR" "ASAN_OPTIONS=${ASAN_OPTIONS-}" "$@" >settings
     on_head cp settings /etc/default/gpuperf-prolog
     ln -sf "$JOBSCRIPTS/prolog" prolog
 }
