@@ -47,6 +47,7 @@ struct stream_launch {
     size_t vectors;
     unsigned threads; /* per block: a multiple of 32 */
     unsigned passes;  /* over the whole arrays, one after the other, in one launch */
+    bool sparse;      /* at most three blocks on an SM at a time; not for reductions */
 };
 
 SHARED bool stream_reduces(enum stream_op op)

@@ -14,7 +14,9 @@ static __device__ __forceinline__ void store(ulonglong2 *place, ulonglong2 value
     __stcs(place, value);
 }
 
-template <stream_op OP, element ELEMENT> static __global__ void transform(stream_launch launch)
+// SPARSE only makes a second kernel, whose attributes do not touch the first.
+template <stream_op OP, element ELEMENT, bool SPARSE = false>
+static __global__ void transform(stream_launch launch)
 {
     size_t vector = thread_index();
     if (vector >= launch.vectors)
@@ -91,6 +93,19 @@ template <stream_op OP> static __global__ void check_sums(stream_launch launch, 
     }
 }
 
+// Each block takes shared memory that it never uses, so that a fourth does not fit on the SM.
+static void start_sparse(void (*kernel)(stream_launch), dim3 grid, const stream_launch &launch,
+                         cudaStream_t stream)
+{
+    constexpr int BLOCK_BYTES = 32 << 10, SM_BYTES = 100 << 10;
+    int device = 0, most = SM_BYTES;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device);
+    cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                         min(100, 100 * SM_BYTES / most));
+    kernel<<<grid, launch.threads, BLOCK_BYTES, stream>>>(launch);
+}
+
 template <stream_op OP, element ELEMENT>
 static void start(const stream_launch &launch, cudaStream_t stream)
 {
@@ -99,7 +114,10 @@ static void start(const stream_launch &launch, cudaStream_t stream)
         reduce<OP, ELEMENT><<<grid, launch.threads, 0, stream>>>(launch);
     } else {
         dim3 grid(divide_up(launch.vectors, launch.threads), launch.passes);
-        transform<OP, ELEMENT><<<grid, launch.threads, 0, stream>>>(launch);
+        if (launch.sparse)
+            start_sparse(transform<OP, ELEMENT, true>, grid, launch, stream);
+        else
+            transform<OP, ELEMENT><<<grid, launch.threads, 0, stream>>>(launch);
     }
 }
 

@@ -9,6 +9,9 @@
 /* In blocks of 1024, add and triad move between two rates this far apart, so a smaller lead is
  * chance, and a steadier size is the better one. */
 #define WANDER 0.005
+/* Full SMs can ask the memory for more at once than it serves best. Sparse blocks of this size
+ * ask for a quarter less. */
+#define SPARSE_THREADS 512
 
 static const char *const operations[] = {"triad", "copy",  "scale", "add",
                                          "read",  "write", "dot",   nullptr};
@@ -97,28 +100,40 @@ static struct figure time_and_check(struct trial *trial, struct stream_launch *w
     return rate;
 }
 
+/* Leaves `work` sparse if that is the faster. With one input, even full SMs ask for too little. */
+static struct figure time_block_size(struct trial *trial, struct stream_launch *work)
+{
+    work->sparse = false;
+    struct figure full = time_and_check(trial, work, true);
+    if (work->threads != SPARSE_THREADS || stream_arrays(work->op) < 3)
+        return full;
+    work->sparse = true;
+    struct figure sparse = time_and_check(trial, work, true);
+    work->sparse = sparse.value > full.value;
+    return work->sparse ? sparse : full;
+}
+
 static void sweep_and_measure(struct trial *trial, struct stream_launch *work)
 {
     const char *name = operations[work->op];
-    unsigned best = 0;
+    struct stream_launch best = {};
     double best_rate = 0;
     size_t i;
     json_t *block;
     json_array_foreach(field(trial->settings, "blocks"), i, block) {
         work->threads = (unsigned)strtoul(text_of(block), nullptr, 10);
-        struct figure rate = time_and_check(trial, work, true);
+        struct figure rate = time_block_size(trial, work);
         trial_record(trial, rate, "%s.block_%u", name, work->threads);
-        if (!best || rate.value > best_rate * (work->threads == 1024 ? 1 + WANDER : 1)) {
-            best = work->threads;
+        if (i == 0 || rate.value > best_rate * (work->threads == 1024 ? 1 + WANDER : 1)) {
+            best = *work;
             best_rate = rate.value;
         }
     }
-    /* Afresh, since the best of several noisy figures flatters. */
-    work->threads = best;
     char key[32];
     snprintf(key, sizeof key, "%s_block", name);
-    trial_used(trial, key, best);
-    trial_record(trial, time_and_check(trial, work, false), "%s", name);
+    trial_used(trial, key, best.threads);
+    /* Afresh, since the best of several noisy figures flatters. */
+    trial_record(trial, time_and_check(trial, &best, false), "%s", name);
 }
 
 static void run(struct trial *trial)

@@ -28,6 +28,17 @@ expect_result() {
         and (has("stream.triad") | not)'
 }
 
+@test "stream measures with sparse blocks only where they were the faster" {
+    local gain='.metrics | .["stream.triad"].value / .["stream.triad.block_256"].value'
+    for blocks in 128,256,512,1024 512,256,128; do
+        sim --tests stream --set stream.size=1MiB --set stream.blocks=$blocks
+        expect_result '.used | [.triad_block, .add_block, .copy_block] == [512, 512, 256]'
+        expect_result "$gain > 1.005"
+    done
+    sim --tests stream --set stream.size=32KiB --set stream.blocks=512,256
+    expect_result '.metrics | .["stream.triad.block_512"].value > 0.98 * .["stream.triad"].value'
+}
+
 @test "overlap runs with every key" {
     expect_keys overlap size=1 "size=100003 streams=3 chunks=7 wait=spin" "size=100 chunks=4096" \
         "wait=yield memory=allocated streams=128" "wait=blocking warmups=0 loops=2 streams=1 chunks=1"

@@ -5,6 +5,7 @@
 #define SPAN_WORDS ((size_t)2 * STREAM_SPAN_VECTORS)
 #define BEST_THREADS 256
 #define FEWEST_GOOD_THREADS 128
+#define SPARSE_GAINS_FROM (64 << 10)
 
 /* GB/s. */
 static const double rates[STREAM_OPS] = {[STREAM_TRIAD] = 4390,     [STREAM_COPY] = 4290,
@@ -103,6 +104,12 @@ static double block_speed(unsigned threads)
                                          : 1 - 0.004 * fabs(log2((double)threads / BEST_THREADS));
 }
 
+/* Sparse blocks gain where the memory sets the pace, and lose where a launch's latency does. */
+static double sparse_speed(const struct stream_launch *launch)
+{
+    return !launch->sparse ? 1 : output_bytes(launch) >= SPARSE_GAINS_FROM ? 1.014 : 0.8;
+}
+
 static double pass_seconds(const struct stream_launch *launch, double rate)
 {
     const void *inputs[] = {launch->a, launch->b};
@@ -118,8 +125,8 @@ cudaError_t launch_stream(const struct stream_launch *launch, cudaStream_t strea
         launch->threads >= 32 && launch->threads <= 1024 && launch->threads % 32 == 0;
     ENTER_LAUNCHER(family_of(launch->op),
                    launch->vectors > 0 && whole_warps && passes_are_valid(launch->passes));
-    double rate =
-        rates[launch->op] * block_speed(launch->threads) * passing_slowness(launch, stream);
+    double rate = rates[launch->op] * block_speed(launch->threads) * sparse_speed(launch) *
+                  passing_slowness(launch, stream);
     timeline_book(stream, ENGINE_COMPUTE, launch->passes * pass_seconds(launch, rate));
     if (!repeats_last_work(launch)) {
         compute(launch);
