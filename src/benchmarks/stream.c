@@ -29,26 +29,29 @@ static const struct setting settings[] = {
     {},
 };
 
-#define BANDWIDTH(name, about, floor_share, ...)                                                   \
+/* Healthy H200s differ by up to 2.1% in what only reads, and by under 1% in the rest. */
+#define READING_TOLERANCE 0.04
+
+#define BANDWIDTH(name, about, floor_share, tolerated, ...)                                        \
     {name,                                                                                         \
      "GB/s",                                                                                       \
      HIGHER,                                                                                       \
      about,                                                                                        \
      PART_MEMORY,                                                                                  \
-     .tolerance = 0.02,                                                                            \
+     .tolerance = (tolerated),                                                                     \
      .peak = "memory",                                                                             \
      .floor = (floor_share),                                                                       \
      .sums = true,                                                                                 \
      __VA_ARGS__}
 
 static const struct metric metrics[] = {
-    BANDWIDTH("triad", "a + 3b: two arrays read, one written", 0.93, .headline = true),
-    BANDWIDTH("copy", "one array read, one written", 0.88, .headline = true),
-    BANDWIDTH("scale", "3a: one array read, one written", 0.88),
-    BANDWIDTH("add", "a + b: two arrays read, one written", 0.93),
-    BANDWIDTH("read", "one array read", 0.85),
-    BANDWIDTH("write", "one array written", 0.80),
-    BANDWIDTH("dot", "two arrays read", 0.85),
+    BANDWIDTH("triad", "a + 3b: two arrays read, one written", 0.93, 0.02, .headline = true),
+    BANDWIDTH("copy", "one array read, one written", 0.88, 0.02, .headline = true),
+    BANDWIDTH("scale", "3a: one array read, one written", 0.88, 0.02),
+    BANDWIDTH("add", "a + b: two arrays read, one written", 0.93, 0.02),
+    BANDWIDTH("read", "one array read", 0.85, READING_TOLERANCE),
+    BANDWIDTH("write", "one array written", 0.80, 0.02),
+    BANDWIDTH("dot", "two arrays read", 0.85, READING_TOLERANCE),
     {},
 };
 

@@ -35,6 +35,16 @@ slow_ranks() {
     done
 }
 
+@test "healthy H200s that read 2.1% apart both pass, and 4.5% apart the slower fails" {
+    local metric
+    for metric in stream.read stream.dot; do
+        report_clones 8 "$(slow_ranks '. == 1' '4619 / 4719' $metric)"
+        expect_clean
+        report_clones 8 "$(slow_ranks '. == 1' 0.955 $metric)"
+        expect_only fail 1 "4.5% below the median of like GPUs"
+    done
+}
+
 @test "a fast GPU fails nobody" {
     report_clones 3 "$(slow_ranks '. == 1' 1.04)"
     expect_clean
@@ -146,10 +156,10 @@ slow_ranks() {
 }
 
 @test "a baseline shows what is worse, better, new and gone" {
-    clone 3 "$(slow_ranks '. == 0' 1.03 stream.dot) | $(slow_ranks '. == 1' 0.96 stream.add)" >before.jsonl
+    clone 3 "$(slow_ranks '. == 0' 1.03 stream.scale) | $(slow_ranks '. == 1' 0.96 stream.add)" >before.jsonl
     report_clones 3 'if .rank == 2 then gpu(.uuid = "GPU-spare") else . end' --baseline before.jsonl
     expect_text "1 figure worse, 1 better; 1 GPU new, 1 gone"
-    grep -E '^ +worse +n0 .* stream.dot .* -2.9%$' <<<"$output"
+    grep -E '^ +worse +n0 .* stream.scale .* -2.9%$' <<<"$output"
     grep -E '^ +gone +n2 .* GPU-2$' <<<"$output"
 }
 
